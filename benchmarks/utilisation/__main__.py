@@ -113,7 +113,7 @@ def timeouts(kube: Kube) -> int:
 
 
 @click.command("utilisation")
-@click.option("--hours", type=click.IntRange(min=6), default=72, show_default=True, help="The length of the trace.")
+@click.option("--hours", type=click.IntRange(min=6), default=96, show_default=True, help="The length of the trace.")
 @click.option("--speed", type=click.IntRange(min=1), default=120, show_default=True, help="How much faster it runs.")
 @click.option("--seed", default=1, show_default=True)
 @click.option(

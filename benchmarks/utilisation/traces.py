@@ -11,7 +11,7 @@ SHAPES = {256: "4x8x8", 64: "4x4x4", 8: "2x2x2"}
 DEMAND = 1.2
 HOUR = 3600
 WARM_UP = 0.1
-"""The part of a run in which the empty cluster fills. It is not measured."""
+"""The part of a run in which the empty cluster and its queue fill. It is not measured."""
 
 # By period, each shape's part of the chip-time that is asked for. The first is that of Acme's cluster Seren.
 MIXES = {
@@ -29,12 +29,15 @@ class Arrival(NamedTuple):
 
 
 def trace(mix: str, length: float, seed: int) -> list[Arrival]:
+    """An overloaded cluster has a queue. So the warm-up also brings what an earlier run as long would have left."""
     random, period = Random(seed), length / len(MIXES[mix])
+    periods = [(period * number, period, DEMAND * period, parts) for number, parts in enumerate(MIXES[mix])]
+    backlog = (0, WARM_UP * length, (DEMAND - 1) * length, MIXES[mix][0])
     return sorted(
-        Arrival(period * (number + random.random()), chips, seconds)
-        for number, parts in enumerate(MIXES[mix])
+        Arrival(start + span * random.random(), chips, seconds)
+        for start, span, work, parts in (*periods, backlog)
         for chips, part in zip(SHAPES, parts, strict=True)
-        for seconds in _run_times(random, DEMAND * CHIPS * period * part / chips)
+        for seconds in _run_times(random, CHIPS * work * part / chips)
     )
 
 
