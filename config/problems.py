@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
@@ -36,6 +36,10 @@ class Findings:
 
     def warn(self, path: str, message: str) -> None:
         self.warnings.append(Problem(printable(path), printable(message)))
+
+
+def first_few(items: Sequence[object], most: int = 5) -> str:
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if items[most:] else "")
 
 
 def printable(text: str) -> str:

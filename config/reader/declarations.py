@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from podyard.config.problems import Findings, Problem, StackError
+from podyard.config.problems import Findings, Problem, StackError, first_few
 from podyard.config.reader.nodes import Node
 from podyard.config.reader.paths import Step, child, filled, obstacle
 
@@ -60,7 +60,7 @@ class Declaration:
             findings.warnings.append(replacement.problem(path, f"{message}podyard:defaults."))
         elif lost := list(_missing_from(replacement, default)):
             fix = "set the stack's own outside it" if section == "defaults" else "move that under podyard:defaults"
-            named = ", ".join(lost[:10]) + (f" and {len(lost) - 10} more" if lost[10:] else "")
+            named = first_few(lost, 10)
             message = f"replaces the whole value at {place}, and so drops {named}; to merge the two, {fix}."
             findings.warnings.append(replacement.problem(path, message))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from podyard.config.models.kueue import CohortConfig
 from podyard.config.models.teams import EVERY_POOL, NONE, QueueConfig
-from podyard.config.problems import suggester
+from podyard.config.problems import first_few, suggester
 from podyard.config.resolve.flavors import Flavor
 from podyard.config.resolve.pool import Pool
 from podyard.config.resolve.quota import capacity, quota_step
@@ -249,5 +249,4 @@ def _may_borrow(team: Team, pool: Pool) -> bool:
 
 
 def _some(teams: Sequence[Team]) -> str:
-    names = ", ".join(team.key for team in teams[:5])
-    return names if len(teams) <= 5 else f"{names} and {len(teams) - 5} more"
+    return first_few([team.key for team in teams])

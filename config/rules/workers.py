@@ -6,6 +6,7 @@ from typing import Any
 from podyard.config.catalog.model import either
 from podyard.config.models.offer import Offer, OfferedPool, Terms
 from podyard.config.models.values import version_numbers
+from podyard.config.problems import first_few
 from podyard.config.resolve.controllers import every_controller
 from podyard.config.resolve.fleet import FleetPool, admitted_in_vain, offered_pools, terms_of
 from podyard.config.resolve.job_kinds import queued_integrations
@@ -14,7 +15,6 @@ from podyard.config.resolve.stack import ResolvedStack
 from podyard.config.resolve.team import DEFAULT
 from podyard.config.rules.rule import Found, Rule, error, stack_rule, warning
 
-_MOST_NAMED = 5
 _TITLES = {
     "kueue": "Kueue",
     "jobset": "JobSet",
@@ -63,8 +63,7 @@ def teams(stack: ResolvedStack, offer: Offer) -> Found:
         for fault in _lacks(terms_of(stack.site, team), there) if there else [_no_team(team.key)]:
             faults.setdefault(fault, []).append(team.key)
     for fault, keys in faults.items():
-        more = f" and {len(keys) - _MOST_NAMED:,} more" if len(keys) > _MOST_NAMED else ""
-        whose = f"for the team{'s' * (len(keys) > 1)} {', '.join(keys[:_MOST_NAMED])}{more}, "
+        whose = f"for the team{'s' * (len(keys) > 1)} {first_few(keys)}, "
         yield error("", whose * bool(stack.site.stack.teams) + fault)
 
 

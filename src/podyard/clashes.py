@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from podyard.config.problems import Problem
+from podyard.config.problems import Problem, first_few
 from podyard.config.reader import StackSource
 from podyard.config.resolve.site import ACCOUNT, CLUSTER, NETWORK, NODE_POOL
 from podyard.plan.load import Loaded
@@ -33,6 +33,6 @@ def _claim(plan: Plan, source: StackSource, creators: dict[tuple[str, ...], str]
             if (first := creators.setdefault(identity, source.file)) != source.file:
                 taken.setdefault((resource.owner, first), []).append(f"the {kind} {identity[1]}")
     for (owner, first), things in taken.items():
-        named = ", ".join(things[:3]) + (f" and {len(things) - 3} more" if things[3:] else "")
+        named = first_few(things, 3)
         message = f"{first} also creates {named}; give one of them another name, or let only one stack create it."
         yield source.locate(Problem(owner, message))

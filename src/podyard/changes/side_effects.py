@@ -6,7 +6,7 @@ from typing import NamedTuple
 from podyard.changes.changes import key_of
 from podyard.changes.difference import Difference
 from podyard.config.models.values import version_numbers
-from podyard.config.problems import printable
+from podyard.config.problems import first_few, printable
 from podyard.config.resolve.team import EVICTS_NEWER, Team, within_cluster_queue
 from podyard.plan.queues.data import BUCKET
 from podyard.plan.stack import Plan
@@ -64,9 +64,8 @@ def plan_warnings(old: Plan, new: Plan, quota: Iterable[QuotaChange]) -> Iterato
     evicted_newer = {team.key: _evicts_newer(old, team) for team in old.teams}
     if starting := [team.key for team in new.teams if _evicts_newer(new, team) > evicted_newer.get(team.key, True)]:
         yield (
-            f"in the queue of {', '.join(starting[:3])}{' and others' * (len(starting) > 3)}, a waiting job now evicts "
-            "running jobs of its priority that were submitted after it, in any pool; "
-            "`preemption: {withinClusterQueue: LowerPriority}` prevents that."
+            f"in the queue of {first_few(starting)}, a waiting job now evicts running jobs of its priority that were "
+            "submitted after it, in any pool; `preemption: {withinClusterQueue: LowerPriority}` prevents that."
         )
     places = {each.name: each.inputs["location"] for each in old.resources() if each.type == BUCKET}
     for each in new.resources():

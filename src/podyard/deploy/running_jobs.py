@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from podyard.config.problems import printable
+from podyard.config.problems import first_few, printable
 from podyard.config.resolve.site import NODE_POOL
 from podyard.config.well_known import KUEUE_API, NODE_POOL_LABEL, SYSTEM_NAMESPACES
 from podyard.kube import Kube, KubeError, Object
@@ -12,7 +12,6 @@ from podyard.plan.queues.objects import CLUSTER_QUEUE, FLAVOR
 from podyard.plan.resources import Key
 
 _JOBSET_LABEL = "jobset.sigs.k8s.io/jobset-name"
-_MOST_LISTED = 10
 
 
 def name_jobs(provider: Mapping[str, Any], places: Collection[Key]) -> str:
@@ -50,9 +49,7 @@ def places_of(workload: Object) -> set[Key]:
 
 
 def listed(workloads_or_pods: Iterable[Object]) -> str:
-    names = sorted(set(map(_job_of, workloads_or_pods)))
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return printable(", ".join(names[:_MOST_LISTED]) + more)
+    return printable(first_few(sorted(set(map(_job_of, workloads_or_pods))), 10))
 
 
 def _pods_on(kube: Kube, node_pools: Collection[str]) -> Iterator[Object]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,10 +31,6 @@ class Source:
 
 def refusal(message: str, file: str | None = None, line: int | None = None) -> StackError:
     return StackError([Problem("", printable(message), file, line)])
-
-
-def first_few(items: Sequence[object]) -> str:
-    return ", ".join(map(str, items[:10])) + (f" and {len(items) - 10} more" if items[10:] else "")
 
 
 def other_tools_file(text: str) -> str | None:

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import Any
 
 from podyard.config.models.names import region_of
+from podyard.config.problems import first_few
 from podyard.importers.existing import Json
-from podyard.importers.source import DEFAULT_POOL, first_few, refusal
+from podyard.importers.source import DEFAULT_POOL, refusal
 from podyard.importers.terraform.state import Instance, Steps
 
 _USE_GKE = "read the cluster itself, with `podyard import gke`"
@@ -50,7 +51,7 @@ def pools_of(cluster: Instance, resources: list[Instance], file: str, notes: lis
         raise refusal(f"has two resources for the node pool {twice[0]}; {_USE_GKE}.", file)
     if unsure := [pool["name"] for pool in pools if _drop_doubtful_cfs_quota(pool)]:
         notes.append(
-            f"cpu_cfs_quota of {first_few(unsure)}: the provider stores false also where it was never set. "
+            f"cpu_cfs_quota of {first_few(unsure, 10)}: the provider stores false also where it was never set. "
             "If you turned it off, add `kubelet: {cpuCfsQuota: false}`."
         )
     return pools

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from podyard.config.models.names import region_of
-from podyard.config.problems import Problem, StackError
-from podyard.importers.source import Source, first_few, other_tools_file, refusal
+from podyard.config.problems import Problem, StackError, first_few
+from podyard.importers.source import Source, other_tools_file, refusal
 from podyard.importers.xpk.cluster import describe
 from podyard.importers.xpk.command import VERBS, Create, parse_command
 from podyard.importers.xpk.flags import BadFlag
@@ -120,4 +120,4 @@ def _other_commands(commands: list[Command]) -> list[str]:
 
 
 def _lines(numbers: list[int]) -> str:
-    return f"line{'s' if numbers[1:] else ''} {first_few(numbers)}"
+    return f"line{'s' if numbers[1:] else ''} {first_few(numbers, 10)}"
