@@ -80,7 +80,7 @@ class Preemption(Section):
     within_cluster_queue: Annotated[Literal["Never", "LowerPriority", "LowerOrNewerEqualPriority"], _NEVER] | None = (
         None
     )
-    """Which of the queue's own jobs a waiting job may evict. Default: `LowerPriority`, and newer ones with `shapes`."""
+    """Whom a waiting job evicts in its own queue. Default: `LowerPriority`, and newer jobs if all pools have shapes."""
     reclaim_within_cohort: Annotated[Literal["Never", "LowerPriority", "Any"], _NEVER] = "Any"
     """Which jobs of other teams it may evict to get back quota that they borrowed."""
     borrow_within_cohort: Annotated[Literal["Never", "LowerPriority"], _NEVER] = "Never"

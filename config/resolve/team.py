@@ -6,7 +6,7 @@ from typing import NamedTuple
 from podyard.config.models.names import account_email, fitted, short_hash
 from podyard.config.models.offer import OfferedTeam
 from podyard.config.models.teams import EVERY_POOL, NONE, PoolLimits, ServiceAccountConfig, TeamConfig
-from podyard.config.resolve.pool import Pool
+from podyard.config.resolve.pool import PATHWAYS_POOL, Pool
 from podyard.config.resolve.site import GkeCluster, Site
 
 DEFAULT = "default"
@@ -41,14 +41,20 @@ def on_workers(site: Site, team: str) -> dict[str, OfferedTeam]:
     return {worker: offer.teams[team] for worker, offer in sorted(site.offers.items()) if team in offer.teams}
 
 
-def within_cluster_queue(site: Site, team: Team, pools: Iterable[Pool]) -> str:
-    """Small jobs would keep a large shape out for good. So they may pass it, and make way once it would fit.
+def needs_eviction(site: Site, team: Team, pools: Iterable[Pool]) -> dict[str, bool]:
+    """By the team's pools, whether small jobs would keep a large shape out unless it may evict them.
 
-    A manager follows its workers, which never see a job that waits for the manager's quota.
+    A manager has its workers instead, which never see a job that waits for the manager's quota.
     """
-    has_shapes = any(pool.shaped and pool.key not in team.config.exclude for pool in pools)
-    evicts = has_shapes or any(each.evicts_newer for each in on_workers(site, team.key).values())
-    return team.config.preemption.within_cluster_queue or (EVICTS_NEWER if evicts else "LowerPriority")
+    if site.is_manager:
+        return {worker: each.evicts_newer for worker, each in on_workers(site, team.key).items()}
+    return {pool.key: bool(pool.shaped) for pool in pools if pool.key not in (PATHWAYS_POOL, *team.config.exclude)}
+
+
+def within_cluster_queue(site: Site, team: Team, pools: Iterable[Pool]) -> str:
+    """Kueue has one policy for a whole queue, and the jobs of other pools may have no checkpoints."""
+    everywhere = set(needs_eviction(site, team, pools).values()) == {True}
+    return team.config.preemption.within_cluster_queue or (EVICTS_NEWER if everywhere else "LowerPriority")
 
 
 def root_cohort(site: Site) -> str | None:

@@ -2,12 +2,14 @@
 
 from podyard.config.catalog.model import either
 from podyard.config.models.capacity import RESERVATION_WORDS
+from podyard.config.problems import first_few
 from podyard.config.resolve.hardware import chips_in
 from podyard.config.resolve.pool import POOL_LABEL, Pool
 from podyard.config.resolve.quota import capacity
 from podyard.config.resolve.shapes import NOT_WITH_SHAPES, SIZE_KEYS
 from podyard.config.resolve.site import GkeCluster, Site
 from podyard.config.resolve.stack import ResolvedStack
+from podyard.config.resolve.team import EVICTS_NEWER, needs_eviction
 from podyard.config.resolve.topology import SUB_SLICES
 from podyard.config.rules.rule import CAPACITY, SIZE, ZONES, Found, Rule, error, stack_rule, warning
 from podyard.config.well_known import TPU_TOPOLOGY_LABEL
@@ -59,6 +61,24 @@ def largest_shape_is_promised(stack: ResolvedStack, pool: Pool) -> Found:
             "shapes",
             f"no team is promised the {size} chips of {largest}, so such a job starts only when enough of the others' "
             f"are idle, and they may evict it; give one team `quota: {{{pool.key}: {size}}}`.",
+        )
+
+
+@stack_rule("teams kueue.queue")
+def eviction_is_chosen(stack: ResolvedStack, site: Site) -> Found:
+    undecided: dict[tuple[str, str], list[str]] = {}
+    for team in (team for team in stack.teams if not team.config.preemption.within_cluster_queue):
+        places = needs_eviction(site, team, stack.pools.values())
+        needing, others = ([key for key, needs in places.items() if needs is wanted] for wanted in (True, False))
+        if needing and others:
+            undecided.setdefault((min(needing), min(others)), []).append(team.cluster_queue)
+    for (key, other), queues in undecided.items():
+        yield warning(
+            f"fleet.workers.{key}" if site.is_manager else f"pools.{key}.shapes",
+            f"small jobs can keep its large ones waiting for good in the queue{'s' * (len(queues) > 1)} "
+            f"{first_few(queues)}. Letting an older job evict newer ones prevents that, but applies to {other} too; "
+            f"to allow it, write `preemption: {{withinClusterQueue: {EVICTS_NEWER}}}` under kueue.queue, "
+            "and to go without, write LowerPriority there.",
         )
 
 

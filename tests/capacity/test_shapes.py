@@ -11,6 +11,8 @@ from podyard.plan.queues.objects import CLUSTER_QUEUE, FLAVOR
 from support.stacks import node_pools, plan_of
 
 TRAIN = {"accelerator": "v5p", "chips": 512, "shapes": ["4x8x8", "4x4x4", "2x2x2"], "reservation": "tpu-a"}
+GPUS = {"accelerator": "l4-1", "nodes": 6}
+NEWER = "LowerOrNewerEqualPriority"
 TOPOLOGY = "cloud.google.com/gke-tpu-topology"
 
 
@@ -49,11 +51,40 @@ def test_warm_slices_keep_their_nodes_and_come_off_the_quota():
     assert (least, plan.queues.quota["cluster-queue"]) == ([2, 2, 0], {"train": 496})
 
 
-def test_only_the_teams_that_may_use_the_shapes_evict_newer_jobs():
-    own = {"preemption": {"withinClusterQueue": "LowerPriority"}}
-    plan = plan_of(pools={"train": TRAIN}, teams={"a": {}, "b": {"exclude": ["train"]}, "c": own})
-    policies = [spec_of(plan, CLUSTER_QUEUE, team)["preemption"]["withinClusterQueue"] for team in "abc"]
-    assert policies == ["LowerOrNewerEqualPriority", "LowerPriority", "LowerPriority"]
+def within_cluster_queue(plan, queue):
+    return spec_of(plan, CLUSTER_QUEUE, queue)["preemption"]["withinClusterQueue"]
+
+
+def test_a_team_evicts_newer_jobs_by_default_only_if_all_its_pools_have_shapes(run):
+    teams = {
+        "shapes": {"exclude": ["gpus"], "quota": {"train": 256}},
+        "gpus": {"exclude": ["train"]},
+        "both": {},
+        "opted-in": {"preemption": {"withinClusterQueue": NEWER}},
+        "opted-out": {"exclude": ["gpus"], "preemption": {"withinClusterQueue": "Never"}},
+    }
+    stack = {"pools": {"train": TRAIN, "gpus": GPUS}, "teams": teams, "pathways": True}
+    plan = plan_of(**stack)
+    policies = [within_cluster_queue(plan, team) for team in teams]
+    assert policies == [NEWER, "LowerPriority", "LowerPriority", NEWER, "Never"]
+    assert "waiting for good in the queue both. " in run("check", stack).output
+
+
+@pytest.mark.parametrize("other", [GPUS, {"machineType": "n2-standard-32"}])
+def test_adding_shapes_leaves_the_jobs_of_other_pools_alone_and_asks_for_a_choice(run, other):
+    before, after = {"pools": {"other": other}}, {"pools": {"other": other, "train": TRAIN}}
+    assert within_cluster_queue(plan_of(**after), "cluster-queue") == "LowerPriority"
+    assert "submitted after it" not in run("diff", before, after).output
+    assert "applies to other too" in run("check", after).output
+
+    for policy in (NEWER, "LowerPriority"):
+        chosen = after | {"kueue": {"queue": {"preemption": {"withinClusterQueue": policy}}}}
+        assert "applies to" not in run("check", chosen).output
+        assert ("submitted after it" in run("diff", after, chosen).output) == (policy == NEWER)
+
+
+def test_jobs_have_time_for_a_change_of_shape():
+    plan = plan_of(pools={"train": TRAIN})
     assert manager_config(plan, "0.17.8")["waitForPodsReady"]["timeout"] == f"{160 * 60}s"
 
 
@@ -75,9 +106,9 @@ def test_diff_names_the_key_and_counts_no_more_nodes_than_can_exist(run, edit, e
     assert all(each["nodes"] <= max(128, edit.get("chips", 0) // 4) for each in changes)
 
 
-def test_diff_says_that_the_first_shapes_change_who_is_evicted(run):
-    gpus = {"gpus": {"accelerator": "l4-1"}}
-    assert "submitted after it" in run("diff", {"pools": gpus}, {"pools": gpus | {"train": TRAIN}}).output
+def test_diff_says_that_removing_the_last_other_pool_changes_who_is_evicted(run):
+    shapes = {"train": TRAIN}
+    assert "submitted after it" in run("diff", {"pools": shapes | {"gpus": GPUS}}, {"pools": shapes}).output
 
 
 @pytest.mark.parametrize(

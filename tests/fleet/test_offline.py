@@ -384,19 +384,22 @@ def test_the_manager_refuses_the_one_gpu_job_that_a_worker_would(files):
     assert "refuse it: on the worker east, a pod that asks for one GPU" in tried(files, yaml.safe_dump(plain))["reason"]
 
 
-def test_the_manager_evicts_newer_jobs_where_a_worker_does(shaped):
-    for worker in ("east", "central"):
-        shaped.edit(worker, teams={"product": {"preemption": {"withinClusterQueue": "LowerPriority"}}})
+def test_the_manager_evicts_newer_jobs_only_where_every_worker_does(shaped):
+    evicts = {"preemption": {"withinClusterQueue": "LowerOrNewerEqualPriority"}}
+    shaped.edit("east", teams={"research": evicts, "product": evicts})
+    shaped.edit("central", teams={"research": evicts})
 
     manager = plan(shaped)
 
-    assert [
-        inputs(manager, CLUSTER_QUEUE, team)["spec"]["preemption"]["withinClusterQueue"]
-        for team in ("research", "product")
-    ] == [
+    queues = [inputs(manager, CLUSTER_QUEUE, team)["spec"] for team in ("research", "product")]
+    assert [each["preemption"]["withinClusterQueue"] for each in queues] == [
         "LowerOrNewerEqualPriority",
         "LowerPriority",
     ]
+    [(kind, path, message)] = found(shaped.path("manager"))
+    assert (kind, path) == ("warnings", "fleet.workers.east")
+    assert "in the queue product. " in message
+    assert "applies to central too" in message
 
 
 def test_try_on_the_manager_names_the_worker_whose_reservation_ends(files):

@@ -1,5 +1,6 @@
 # warning: pools.train.shapes: `accelerator: v6e-16x16, slices: 2, slicing: sub`
 # warning: pools.train.shapes: no team is promised the 256 chips of 16x16
+# warning: pools.train.shapes: waiting for good in the queues a, b, c. Letting an older job evict
 # warning: pools.train.shapes: a job for the 8x8 of other could go to this pool
 config:
   gcp:project: acme-ml
