@@ -20,7 +20,8 @@ def _instant(written: str) -> str:
     text = re.sub(r" ([-+]\d{4}) \S+$", r"\1", written)
     try:
         instant = datetime.fromisoformat(text)
-        return instant.replace(tzinfo=instant.tzinfo or UTC).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        in_utc = instant.replace(tzinfo=instant.tzinfo or UTC).astimezone(UTC)
+        return in_utc.isoformat(timespec="seconds").replace("+00:00", "Z")
     except (ValueError, OverflowError):
         raise ValueError(f"{shown(written)} is not a time; write 2027-01-31 or 2027-01-31T03:00:00Z.") from None
 

@@ -1,6 +1,7 @@
 """A pool with `shapes`: node pools of each shape that scale from zero, and draw on one number of chips."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from podyard.config.models.capacity import NodeCount
 from podyard.config.models.pool import PoolConfig
 from podyard.config.resolve.hardware import chips_in
 from podyard.config.resolve.pool import POOL_LABEL, Pool
-from podyard.config.well_known import TPU_LABEL, TPU_TOPOLOGY_LABEL
+from podyard.config.well_known import TPU_LABEL, TPU_RESOURCE, TPU_TOPOLOGY_LABEL
 
 SIZE_KEYS = {"slices", "perSlice", "nodes"}
 NOT_WITH_SHAPES = {"autoProvisioned", "slicing", "topologyAware", "asIs", "machine", "podRange"}
@@ -29,16 +30,34 @@ class ShapeChoice(NamedTuple):
         """Kueue may give the pool's flavor to any TPU job that selects no other value of these."""
         return {key: self.selector[key] for key in (POOL_LABEL, TPU_LABEL)}
 
-    def refuses(self, selector: Mapping[str, str]) -> bool:
+    def may_get(self, selector: Mapping[str, str]) -> bool:
+        return all(selector.get(key, value) == value for key, value in self.labels.items())
+
+    def lacks_shape(self, selector: Mapping[str, str]) -> bool:
         """For the nodeSelector of pods that ask for TPUs."""
-        may_get = all(selector.get(key, value) == value for key, value in self.labels.items())
-        return may_get and selector.get(TPU_TOPOLOGY_LABEL) not in self.shapes
+        return self.may_get(selector) and selector.get(TPU_TOPOLOGY_LABEL) not in self.shapes
+
+    def leaves_chips_idle(self, pod_sets: Iterable[tuple[Mapping[str, str], int]]) -> bool:
+        """For the nodeSelector and all the chips of each pod set."""
+        asked = Counter[str]()
+        for selector, chips in pod_sets:
+            if self.may_get(selector) and (chips or selector.keys() & {*self.labels, TPU_TOPOLOGY_LABEL}):
+                asked[selector.get(TPU_TOPOLOGY_LABEL, "")] += chips
+        return 0 in asked.values() or any(asked[shape] % chips_in(shape) for shape in self.shapes)
 
     @property
-    def refusal(self) -> str:
+    def lack_of_shape(self) -> str:
         return (
             f"it could go to the pool {self.pool}, and selects none of its shapes; add {TPU_TOPOLOGY_LABEL}: "
             f"{either(self.shapes)} to the nodeSelector of its pods, or name another pool there with {POOL_LABEL}"
+        )
+
+    @property
+    def idle_chips(self) -> str:
+        return (
+            f"it could start a slice of the pool {self.pool}, and does not ask for all its chips; give it a pod for "
+            f"each host of its shape, with all that host's {TPU_RESOURCE}, or name another pool in the nodeSelector "
+            f"of its pods with {POOL_LABEL}"
         )
 
 

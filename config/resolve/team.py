@@ -48,7 +48,8 @@ def needs_eviction(site: Site, team: Team, pools: Iterable[Pool]) -> dict[str, b
     """
     if site.is_manager:
         return {worker: each.evicts_newer for worker, each in on_workers(site, team.key).items()}
-    return {pool.key: bool(pool.shaped) for pool in pools if pool.key not in (PATHWAYS_POOL, *team.config.exclude)}
+    left_out = (PATHWAYS_POOL, *team.config.exclude)
+    return {pool.key: bool(pool.shaped) for pool in pools if pool.key not in left_out and pool.size.most}
 
 
 def within_cluster_queue(site: Site, team: Team, pools: Iterable[Pool]) -> str:

@@ -121,7 +121,8 @@ def joined_networks(stack: ResolvedStack, pool: Pool) -> Found:
         yield error("zones", f"the RDMA network of {key} lies in {', '.join(other.zones)}; use that zone.", reads)
     elif len(aware := [each.key for each in (pool, other) if topology_of(stack.site, each)]) == 1:
         message = f"Kueue gives no job both {key} and this pool, since only {aware[0]} is topology-aware"
-        yield warning(path, f"{message}; write `topologyAware: false` there.", f"{reads} {SIZE} topologyAware")
+        fix = "write `topologyAware: false` there, once it runs no job."
+        yield warning(path, f"{message}; {fix}", f"{reads} {SIZE} topologyAware")
 
 
 @wiring_rule(RANGES, SIZE, ZONES)

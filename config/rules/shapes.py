@@ -45,8 +45,16 @@ def shapes_fit(stack: ResolvedStack, pool: Pool) -> Found:
         yield error("warm", f"a {pool.capacity} pool starts empty and grows on request; remove this key.")
     elif kept > chips:
         yield error("warm", f"these slices have {kept} chips, and the pool only {chips}; keep fewer warm.")
-    elif (left := capacity(pool)) < chips_in(largest) and left != pool.config.quota:
+    elif (left := capacity(pool)) < chips_in(largest) and left == pool.config.quota:
+        yield warning("quota", f"{has}, so such a job would wait for ever; raise this, or remove that shape.")
+    elif left < chips_in(largest):
         yield error("warm", f"{has}, and the warm slices leave a quota of {left}; keep fewer warm, or raise chips.")
+    elif kept > chips / 10 and len(pool.shapes) > 1:
+        yield warning(
+            "warm",
+            f"jobs can use at most {chips - kept} of the {chips} chips at once, since those on warm slices need quota "
+            "too; for a shape that always has work, use a pool with `slices` beside this one, and lower chips here.",
+        )
     elif spare := chips % chips_in(smallest):
         yield warning("chips", f"no shape could use the last {spare}; use {chips - spare}, or add a smaller shape.")
 
@@ -59,16 +67,17 @@ def largest_shape_is_promised(stack: ResolvedStack, pool: Pool) -> Found:
     if len(pool.shapes) > 1 and 0 < most < size <= capacity(pool):
         yield warning(
             "shapes",
-            f"no team is promised the {size} chips of {largest}, so such a job starts only when enough of the others' "
-            f"are idle, and they may evict it; give one team `quota: {{{pool.key}: {size}}}`.",
+            f"no team is promised the {size} chips of {largest}, so such a job starts only if it can borrow enough "
+            f"of the others', and they may evict it; give one team `quota: {{{pool.key}: {size}}}`.",
         )
 
 
 @stack_rule("teams kueue.queue")
 def eviction_is_chosen(stack: ResolvedStack, site: Site) -> Found:
     undecided: dict[tuple[str, str], list[str]] = {}
-    for team in (team for team in stack.teams if not team.config.preemption.within_cluster_queue):
-        places = needs_eviction(site, team, stack.pools.values())
+    for team in stack.teams:
+        chosen = team.config.preemption.within_cluster_queue or team.config.queueing_strategy == "StrictFIFO"
+        places = {} if chosen else needs_eviction(site, team, stack.pools.values())
         needing, others = ([key for key, needs in places.items() if needs is wanted] for wanted in (True, False))
         if needing and others:
             undecided.setdefault((min(needing), min(others)), []).append(team.cluster_queue)
@@ -86,11 +95,12 @@ def eviction_is_chosen(stack: ResolvedStack, site: Site) -> Found:
 def sub_slicing_is_better(stack: ResolvedStack, pool: Pool) -> Found:
     shapes, reservation = [*pool.shapes], pool.slices[0].reservation
     if pool.family == "v6e" and shapes[1:] and {*shapes} <= {*SUB_SLICES} and _is_named(reservation):
-        slices = (pool.config.chips or 0) // chips_in(shapes[-1])
+        slices, rest = divmod(pool.config.chips or 0, chips_in(shapes[-1]))
         yield warning(
             "shapes",
             "each change of shape takes minutes, and on a dense reservation v6e can do without; there, write "
-            f"`accelerator: v6e-{shapes[-1]}, slices: {slices}, slicing: sub` in place of shapes and chips.",
+            f"`accelerator: v6e-{shapes[-1]}, slices: {slices}, slicing: sub` in place of shapes and chips"
+            + (f", and give the other {rest} chips a pool of their own." if rest else "."),
         )
 
 
@@ -113,7 +123,8 @@ def reservation_is_promised_once(stack: ResolvedStack, site: Site) -> Found:
     for pool in stack.pools.values():
         if pool.kind == "tpu" and pool.min_nodes < pool.max_nodes and pool.config.quota is None:
             for each in (each for each in pool.slices if _is_named(each.reservation)):
-                by_reservation.setdefault((each.reservation, each.zones, pool.family), {})[pool.key] = pool
+                name = str(each.reservation).removeprefix(f"projects/{site.project}/reservations/")
+                by_reservation.setdefault((name, each.zones, pool.family), {})[pool.key] = pool
     for pools in ([*each.values()] for each in by_reservation.values() if len(each) > 1):
         yield warning(
             pools[-1].path,

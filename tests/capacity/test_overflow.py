@@ -6,9 +6,8 @@ import pytest
 import yaml
 
 from podyard.config.resolve.site import NETWORK
-from support.changes import Watch, assert_settled, stack
+from support.changes import Watch, assert_settled, stack, told_of_capacity
 from support.generated import podyard_job
-from support.sandbox import wait_for
 from support.stacks import node_pools, plan_of
 from support.workloads import Jobs
 
@@ -30,7 +29,7 @@ def test_the_owner_keeps_its_networks_and_the_others_wait_for_them():
 @pytest.mark.parametrize(
     ("other", "why"),
     [
-        ({"accelerator": "h100-80gb-8", "nodes": 2}, "`interconnect: {networksOf: h100}` for other"),
+        ({"accelerator": "h100-80gb-8", "nodes": 2}, "different networks; `interconnect.networksOf` joins"),
         ({"accelerator": "l4-8", "nodes": 2}, "have different hardware"),
         (JOINS | {"nodes": 2, "topologyAware": True}, "topology-aware"),
         (JOINS | {"nodes": 1}, "other cannot run 16 chips"),
@@ -40,6 +39,14 @@ def test_no_job_is_written_for_pools_that_it_would_not_all_fit(other, why):
     outputs = json.dumps(plan_of(pools={"h100": H100, "other": other}).outputs)
     result = podyard_job("-", "--pool", "h100", "--pool", "other", "--chips", 16, "--image", "trainer", input=outputs)
     assert (result.exit_code, why in result.output) == (1, True), result.output
+
+
+def test_overflow_survives_a_move_to_a_new_reservation_and_replaces_nothing(run):
+    added = POOLS | {"next": H100 | {"reservation": "gpu-b", "interconnect": {"networksOf": "h100"}}}
+    ended = {"pools": added | {"h100": H100 | {"nodes": 0}}}
+    changes = json.loads(run("diff", {"pools": POOLS}, ended, "--json").stdout)["changes"]
+    assert {each["path"] for each in changes if each["impact"] not in ("none", "adds")} == {"pools.h100.nodes"}
+    assert run("job", ended, "--pool", "next", "--pool", "cheap", "--chips", 16, "--image", "trainer").exit_code == 0
 
 
 @pytest.mark.sandbox
@@ -65,11 +72,7 @@ def test_one_job_fits_the_reservation_spot_and_queued_capacity(start_sandbox):
     box.google.set_faults(stock_out=["cheap"])
     second = submit("second", *POOLS)
     assert "cheap" in second.flavors()
-
-    def without_machines():
-        return [each for each in box.podyard("status", "--json").json()["waiting"] if each["cause"] == "capacity"]
-
-    [told] = wait_for(without_machines, "status to name the cause")
+    told = told_of_capacity(box)
     assert "the zone is out of stock" in told["reason"]
     assert "submit it again for h100 or later," in told["reason"]
     box.google.set_faults(stock_out=[])

@@ -8,6 +8,7 @@ import yaml
 from podyard.config.resolve.cost import monthly_cost
 from podyard.plan.addons.controllers.manager_config import manager_config
 from podyard.plan.queues.objects import CLUSTER_QUEUE, FLAVOR
+from support.slices import IDLE_CHIPS, INTEGRATIONS, JOBS_FOR_A_SLICE
 from support.stacks import node_pools, plan_of
 
 TRAIN = {"accelerator": "v5p", "chips": 512, "shapes": ["4x8x8", "4x4x4", "2x2x2"], "reservation": "tpu-a"}
@@ -76,11 +77,17 @@ def test_adding_shapes_leaves_the_jobs_of_other_pools_alone_and_asks_for_a_choic
     assert within_cluster_queue(plan_of(**after), "cluster-queue") == "LowerPriority"
     assert "submitted after it" not in run("diff", before, after).output
     assert "applies to other too" in run("check", after).output
+    assert "can now keep large shapes waiting" in run("diff", {"pools": {"train": TRAIN}}, after).output
+    assert "applies to" not in run("check", after | {"kueue": {"queue": {"queueingStrategy": "StrictFIFO"}}}).output
 
     for policy in (NEWER, "LowerPriority"):
         chosen = after | {"kueue": {"queue": {"preemption": {"withinClusterQueue": policy}}}}
         assert "applies to" not in run("check", chosen).output
         assert ("submitted after it" in run("diff", after, chosen).output) == (policy == NEWER)
+
+
+def test_a_pool_that_is_kept_without_nodes_does_not_turn_the_eviction_off():
+    assert within_cluster_queue(plan_of(pools={"train": TRAIN, "ended": GPUS | {"nodes": 0}}), "cluster-queue") == NEWER
 
 
 def test_jobs_have_time_for_a_change_of_shape():
@@ -97,6 +104,7 @@ def test_jobs_have_time_for_a_change_of_shape():
         ({"chips": 256}, {"pools.train.chips": "deletes"}),
         ({"shapes": ["4x8x8", "2x2x2"]}, {"pools.train.shapes": "deletes"}),
         ({"reservation": "tpu-b"}, {"pools.train.reservation": "replaces"}),
+        ({"stop": "drain"}, {"pools.train.stop": "evicts-jobs"}),
     ],
 )
 def test_diff_names_the_key_and_counts_no_more_nodes_than_can_exist(run, edit, expected):
@@ -151,3 +159,53 @@ def test_a_forecast_counts_all_shapes_against_the_same_chips(run):
     report = json.loads(run("try", "--plan", stack, "-", "--json", input="---\n".join(jobs)).stdout)
     assert [job["verdict"] for job in report["jobs"]] == ["runs", "runs", "waits", "runs", "waits"]
     assert [number for number, job in enumerate(report["jobs"]) if job["warnings"]] == [3]
+
+
+@pytest.mark.parametrize(("manifest", "fills"), JOBS_FOR_A_SLICE.values(), ids=JOBS_FOR_A_SLICE)
+def test_the_forecast_refuses_a_job_that_would_start_chips_without_quota(run, manifest, fills):
+    stack = {"pools": {"train": TRAIN | {"shapes": ["2x2x2", "2x2x1"]}}, "kueue": {"integrations": INTEGRATIONS}}
+    [job] = json.loads(run("try", "--plan", stack, "-", "--json", input=json.dumps(manifest)).stdout)["jobs"]
+    assert (job["verdict"] != "refused", IDLE_CHIPS not in job["reason"]) == (fills, fills)
+
+
+@pytest.mark.parametrize(
+    ("spot", "options"),
+    [
+        ({"accelerator": "v5p", "chips": 64, "shapes": ["2x2x2"]}, []),
+        ({"accelerator": "v5p-2x2x2", "slices": 8}, []),
+        ({"accelerator": "v5p-2x2x2", "slices": 8}, ["--shape", "2x2x2"]),
+    ],
+)
+def test_a_job_for_several_pools_takes_a_shape_that_all_have(run, spot, options):
+    stack = {"pools": {"train": TRAIN, "spot": spot | {"capacity": "spot"}}}
+    written = run("job", stack, "--pool", "train", "--pool", "spot", "--chips", 64, "--image", "trainer", *options)
+    [job] = yaml.safe_load(written.stdout)["spec"]["replicatedJobs"]
+    assert (job["replicas"], job["template"]["spec"]["template"]["spec"]["nodeSelector"][TOPOLOGY]) == (8, "2x2x2")
+
+
+def test_a_shape_above_the_teams_limit_is_refused_with_that_limit(run):
+    stack = {"pools": {"train": TRAIN | {"quota": 128}}}
+    written = run("job", stack, "--chips", 256, "--shape", "4x8x8", "--image", "trainer")
+    assert "can never have more than 128 chips of train" in written.output
+
+
+@pytest.mark.parametrize(
+    ("pools", "words"),
+    [
+        ({"train": TRAIN | {"quota": 128}}, "4x8x8 has 256 chips, so such a job would wait for ever"),
+        ({"train": TRAIN | {"warm": {"4x8x8": 1}}}, "at most 256 of the 512 chips at once"),
+        ({"train": TRAIN | {"accelerator": "v6e", "chips": 384, "shapes": ["16x16", "8x8"]}}, "the other 128 chips"),
+        ({"a": TRAIN, "b": TRAIN | {"reservation": "projects/acme-ml/reservations/tpu-a"}}, "add up to 1,024"),
+    ],
+)
+def test_check_warns_where_the_chips_would_not_serve_as_written(run, pools, words):
+    checked = run("check", {"pools": pools})
+    assert (checked.exit_code, words in checked.output) == (0, True), checked.output
+
+
+@pytest.mark.parametrize("kind", ["job", "jobset", "trainjob", "rayjob", "leaderworkerset"])
+def test_every_kind_of_generated_job_fills_its_slices(run, kind):
+    stack = {"pools": {"train": TRAIN}, "kueue": {"integrations": ["trainer", "ray", "leaderworkerset"]}}
+    manifest = run("job", stack, "--kind", kind, "--chips", 64, "--image", "trainer", "--", "train").stdout
+    tried = run("try", "--plan", stack, "-", input=manifest)
+    assert tried.exit_code == 0, tried.output

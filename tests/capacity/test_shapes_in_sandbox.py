@@ -1,13 +1,16 @@
 """examples/shapes.yaml on a reservation of just its size, with another team's job running throughout."""
 
+from contextlib import nullcontext
+
 import pytest
 import yaml
 
 from podyard.kube import KubeError
-from support.changes import assert_settled, quota
+from support.changes import assert_settled, quota, stack, told_of_capacity
 from support.sandbox import wait_for
 from support.seeds import Reservation
-from support.stacks import ROOT
+from support.slices import IDLE_CHIPS, INTEGRATIONS, JOBS_FOR_A_SLICE
+from support.stacks import ROOT, ZONE
 from support.workloads import KUEUE, TPU, Jobs, job
 
 pytestmark = pytest.mark.sandbox
@@ -18,7 +21,7 @@ TOPOLOGY = "cloud.google.com/gke-tpu-topology"
 @pytest.fixture(scope="module")
 def box(start_sandbox):
     config = yaml.safe_load((ROOT / "examples/shapes.yaml").read_text())["config"]
-    box = start_sandbox(config | {"podyard:kueue": {"integrations": ["trainer"]}})
+    box = start_sandbox(config | {"podyard:kueue": {"integrations": ["trainer", *INTEGRATIONS]}})
     box.google.seed(Reservation("acme-ml", "us-central1-a", "tpu-a", "ct5p-hightpu-4t", 64, aggregate=True))
     box.google.set_faults(idle_seconds=4, back_off_seconds=1, max_operations=None)
     box.up().check()
@@ -90,6 +93,15 @@ def test_a_job_without_one_of_the_shapes_is_refused(box, selector):
         box.kube.create(workload, dry_run=True)
     workload["spec"]["podSets"][0]["template"]["spec"]["nodeSelector"] = {TOPOLOGY: "2x2x1"}
     box.kube.create(workload, dry_run=True)
+    workload["spec"]["podSets"][0]["template"]["spec"]["nodeSelector"] = {TOPOLOGY: "2x2x2"}
+    with pytest.raises(KubeError, match=IDLE_CHIPS):
+        box.kube.create(workload, dry_run=True)
+
+
+@pytest.mark.parametrize(("manifest", "fills"), JOBS_FOR_A_SLICE.values(), ids=JOBS_FOR_A_SLICE)
+def test_a_job_that_would_start_chips_without_quota_is_refused(box, manifest, fills):
+    with nullcontext() if fills else pytest.raises(KubeError, match=IDLE_CHIPS):
+        box.kube.create(manifest | {"metadata": manifest["metadata"] | {"namespace": "pretrain"}}, dry_run=True)
 
 
 def test_status_tells_of_a_stock_out_and_the_job_runs_once_it_is_over(box, jobs):
@@ -97,10 +109,7 @@ def test_status_tells_of_a_stock_out_and_the_job_runs_once_it_is_over(box, jobs)
     box.google.set_faults(stock_out=["train-2x2x1-0"])
     waiting = jobs.submit("pretrain", job("small", {TPU: 4}, nodeSelector={TOPOLOGY: "2x2x1"}))
 
-    def without_machines():
-        return [each for each in box.podyard("status", "--json").json()["waiting"] if each["cause"] == "capacity"]
-
-    [told] = wait_for(without_machines, "status to name the cause")
+    told = told_of_capacity(box)
     assert (told["name"], told["admitted"]) == ("small", True)
     assert "out of stock" in told["reason"]
     box.google.set_faults(stock_out=[])
@@ -117,3 +126,28 @@ def test_more_chips_another_shape_and_a_warm_slice_replace_nothing(box, jobs):
     wait_for(lambda: hosts(box) == 8 + 4, "only the warm slice to be left beside the bystander's")
     assert shapes_of(jobs.submit("pretrain", generated(box, "pretrain", "new", 16))) == ["2x2x4"] * 4
     assert_settled(box)
+
+
+def test_shapes_that_are_added_beside_a_running_job_of_the_same_tpus(start_sandbox):
+    pools = {"old": {"accelerator": "v5p-2x2x4"}, "spot": {"accelerator": "v5p-2x2x2", "capacity": "spot"}}
+    box = start_sandbox(stack(pools=pools))
+    box.google.seed(Reservation("acme-ml", ZONE, "tpu-a", "ct5p-hightpu-4t", 4, aggregate=True))
+    box.up().check()
+    jobs = Jobs(box.kube)
+    as_xpks = box.podyard("job", "--pool", "old", "--chips", "16", "--image", "trainer").check().stdout
+    older = jobs.submit("default", yaml.safe_load(as_xpks.replace("podyard/pool: old", "")))
+    assert older.pools() == {"old"}
+    identity = older.identity()
+
+    ended = {"chips": 8, "shapes": ["2x2x2", "2x2x1"], "reservation": "tpu-a", "until": "2020-01-01"}
+    box.write(stack(pools=pools | {"train": {"accelerator": "v5p", **ended}}))
+    box.up().check()
+    jobs.submit("default", job("late", {TPU: 4}, pods=2, nodeSelector={TOPOLOGY: "2x2x2", "podyard/pool": "train"}))
+    reason = told_of_capacity(box)["reason"]
+    assert "the reservation of train ended on 2020-01-01" in reason
+    assert "submit it again for spot," in reason
+    assert older.identity() == identity
+
+    # It would be refused now, and Kueue must still be able to stop it.
+    box.kube.patch(KUEUE, "Workload", older.workload()["metadata"]["name"], {"spec": {"active": False}}, "default")
+    wait_for(lambda: "admission" not in older.workload()["status"], "its quota to be given back")

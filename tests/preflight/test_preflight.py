@@ -434,6 +434,19 @@ def test_shapes_ask_a_reservation_for_their_chips_once(google, chips, errors):
     assert [each["increaseAtMost"] for each in report["reservations"]] == [chips]
 
 
+@pytest.mark.parametrize(("chips", "errors"), [(48, []), (64, ["pools.train.chips"])])
+def test_shapes_have_only_what_the_other_pools_leave_of_a_reservation(google, chips, errors):
+    google.seed(TPUS)
+    shapes = {"accelerator": "v6e", "chips": chips, "shapes": ["4x4", "1x1"], "reservation": "tpus"}
+    report = google.preflight(pools={"train": shapes, "fixed": {"accelerator": "v6e-16", "reservation": "tpus"}})
+    assert [each["path"] for each in report["errors"]] == errors
+
+
+def test_a_pool_without_nodes_may_outlive_its_reservation(google):
+    report = google.preflight(pools={"ended": {"accelerator": "l4-1", "nodes": 0, "reservation": "gone"}})
+    assert (report["errors"], [each["path"] for each in report["warnings"]]) == ([], ["pools.ended.reservation"])
+
+
 @pytest.mark.parametrize(
     ("until", "googles", "kind", "words"),
     [

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import yaml
 
+from support.sandbox import wait_for
 from support.workloads import KUEUE
 
 IMPACTS = ["none", "adds", "evicts-jobs", "restarts-nodes", "replaces", "deletes"]
@@ -110,3 +111,13 @@ class Watch:
 
     def to(self, *pools):
         return [write for write in self.writes if write.pool in pools]
+
+
+def told_of_capacity(box):
+    """What `status` says of the one job that gets no machines."""
+
+    def without_machines():
+        return [each for each in box.podyard("status", "--json").json()["waiting"] if each["cause"] == "capacity"]
+
+    [told] = wait_for(without_machines, "status to name the cause")
+    return told

@@ -39,6 +39,7 @@ def _nodes_by_owner(items: Iterable[Item]) -> Counter[str]:
     made, described = Counter[str](), Counter[str]()
     for item in items:
         made[item.owner] += most_nodes(item.inputs) if item.type == NODE_POOL else 0
+        made[item.owner] = min(made[item.owner], item.shared_nodes or made[item.owner])
         described[item.owner] += item.nodes
     nodes = made | described
     nodes["cluster"] = nodes["network"] = nodes.total()

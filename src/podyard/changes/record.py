@@ -115,10 +115,12 @@ def _changing(before: Flat, after: Flat) -> dict[str, Any]:
 
 def _common(item: Item, earlier: Flat | None) -> dict[str, Any]:
     details = {"inputs": item.inputs, "retained": item.retained, "nodes": item.nodes, "earlier": earlier}
+    details["sharedNodes"] = item.shared_nodes
     common = {"type": item.type, "owner": item.owner, **{key: value for key, value in details.items() if value}}
     return common if item.needed_for is None else common | {"neededFor": item.needed_for}
 
 
 def _item(group: Mapping[str, Any], name: str) -> Item:
     details = {key: group[key] for key in ("inputs", "retained", "nodes") if key in group}
-    return Item(group["type"], name, group["owner"], needed_for=group.get("neededFor"), **details)
+    details |= {"needed_for": group.get("neededFor"), "shared_nodes": group.get("sharedNodes", 0)}
+    return Item(group["type"], name, group["owner"], **details)

@@ -7,7 +7,7 @@ from podyard.changes.changes import key_of
 from podyard.changes.difference import Difference
 from podyard.config.models.values import version_numbers
 from podyard.config.problems import first_few, printable
-from podyard.config.resolve.team import EVICTS_NEWER, Team, within_cluster_queue
+from podyard.config.resolve.team import EVICTS_NEWER, needs_eviction, within_cluster_queue
 from podyard.plan.queues.data import BUCKET
 from podyard.plan.stack import Plan
 
@@ -50,7 +50,8 @@ def _minor(version: str | None) -> int:
 
 def plan_warnings(old: Plan, new: Plan, quota: Iterable[QuotaChange]) -> Iterator[str]:
     falling: dict[tuple[str, int, int], list[QuotaChange]] = {}
-    for change in quota:
+    stopped = {flavor.pool.key for flavor in new.flavors if flavor.stopped}  # Nobody has quota to preempt with.
+    for change in (change for change in quota if change.pool not in stopped):
         if change.after < change.before and change.pool in new.queues.quota.get(change.queue, ()):
             falling.setdefault((change.pool, change.before, change.after), []).append(change)
     for first, *others in falling.values():
@@ -61,20 +62,31 @@ def plan_warnings(old: Plan, new: Plan, quota: Iterable[QuotaChange]) -> Iterato
     for team in new.teams if old.renames_compute != new.renames_compute else ():
         if team.config.limits.cpu or team.config.limits.memory:
             yield f"{team.path}.limits: Kueue counts cpu and memory under other names now, and leaves out running jobs."
-    evicted_newer = {team.key: _evicts_newer(old, team) for team in old.teams}
-    if starting := [team.key for team in new.teams if _evicts_newer(new, team) > evicted_newer.get(team.key, True)]:
-        yield (
-            f"in the queue of {first_few(starting)}, a waiting job now evicts running jobs of its priority that were "
-            "submitted after it, in any pool; `preemption: {withinClusterQueue: LowerPriority}` prevents that."
-        )
+    yield from _eviction_warnings(old, new)
     places = {each.name: each.inputs["location"] for each in old.resources() if each.type == BUCKET}
     for each in new.resources():
         if each.type == BUCKET and places.get(each.name, each.inputs["location"]) != each.inputs["location"]:
             yield f"{each.owner}.buckets: a bucket cannot move, so {each.name} stays in {places[each.name]}."
 
 
-def _evicts_newer(plan: Plan, team: Team) -> bool:
-    return within_cluster_queue(plan.site, team, plan.pools.values()) == EVICTS_NEWER
+def _eviction_warnings(old: Plan, new: Plan) -> Iterator[str]:
+    """The default follows from a team's pools, so it can change with an edit that does not name it."""
+    had, has = (
+        {team.key: within_cluster_queue(plan.site, team, plan.pools.values()) == EVICTS_NEWER for team in plan.teams}
+        for plan in (old, new)
+    )
+    changed = [team for team in new.teams if has[team.key] != had.get(team.key, has[team.key])]
+    if starting := [team.key for team in changed if has[team.key]]:
+        yield (
+            f"in the queue of {first_few(starting)}, a waiting job now evicts running jobs of its priority that were "
+            "submitted after it, in any pool; `preemption: {withinClusterQueue: LowerPriority}` prevents that."
+        )
+    unasked = (team for team in changed if not (has[team.key] or team.config.preemption.within_cluster_queue))
+    if ending := [team.key for team in unasked if any(needs_eviction(new.site, team, new.pools.values()).values())]:
+        yield (
+            f"in the queue of {first_few(ending)}, small jobs can now keep large shapes waiting for good, since no job "
+            f"evicts newer ones any more; `preemption: {{withinClusterQueue: {EVICTS_NEWER}}}` prevents that."
+        )
 
 
 def _falling(change: QuotaChange, new: Plan) -> str:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 
 from podyard.config.catalog.model import either
+from podyard.config.resolve.ending import time_left, when
 from podyard.config.resolve.pool import POOL_LABEL
+from podyard.config.well_known import TPU_TOPOLOGY_LABEL
 from podyard.jobs.cluster import Cluster
 from podyard.jobs.outcome import Obstacle
+from podyard.jobs.pod_sets import of_workload
 from podyard.kube import Object
 from podyard.kube.objects import condition, is_true
 
@@ -34,7 +38,7 @@ _CAUSES = (
     (
         r"max (node group size|cluster .* limit|limit) reached",
         "the autoscaler has reached a maximum",
-        "wait for other jobs to end, or raise the pool's `nodes.max`",
+        "wait for other jobs to end, or make the pool larger",
     ),
 )
 
@@ -65,16 +69,19 @@ def with_way_out(obstacle: Obstacle, cluster: Cluster, workload: Object, flavors
     key = next((key for key in keys if key in pools and pools[key].resource != "cpu"), None)
     if obstacle.cause != "capacity" or key is None:
         return obstacle
-    pool, teams = pools[key], cluster.description.teams.values()
-    if pool.shapes and _RESERVATION_IS_FULL in str(obstacle):
+    pool = pools[key]
+    if _RESERVATION_IS_FULL in str(obstacle) and pool.until and time_left(pool.until) <= timedelta():
+        obstacle = Obstacle("capacity", f"GKE adds no nodes for it: the reservation of {key} {when(pool.until)}.")
+    elif _RESERVATION_IS_FULL in str(obstacle) and len(pool.shapes) > 1:
         wait = "GKE removes them within minutes and then tries again, and if that never helps, run `podyard preflight`"
         return Obstacle("capacity", f"{_RESERVATION_IS_FULL} while idle nodes of other shapes are there; {wait}.")
-    limits = next((team.max_units for team in teams if team.namespace == workload["metadata"]["namespace"]), {})
+    selected = (each.selector.get(TPU_TOPOLOGY_LABEL, "") for each in of_workload(workload))
+    own = next((pool.shapes[shape] for shape in selected if shape in pool.shapes), pool)
     others = [
         other
-        for other, each in pools.items()
-        if other != key and limits.get(other) != 0
-        if (each.accelerator, each.interconnect) == (pool.accelerator, pool.interconnect)
+        for other, whole in cluster.description.open_to(workload["metadata"]["namespace"]).items()
+        for each in whole.shapes.values() or [whole]
+        if other != key and (each.accelerator, each.interconnect) == (own.accelerator, own.interconnect)
     ]
     if not others:
         return obstacle

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import yaml
 
-from podyard.config.well_known import KUEUE_API
+from podyard.config.well_known import KUEUE_API, POD_GROUP_LABEL
 from podyard.jobs.description import DescriptionError, from_objects
 from podyard.kube import KubeError, Object
 from podyard.kube.objects import Objects, labels_of
@@ -142,8 +142,6 @@ def _marks_of_workload(workload: Object) -> Iterator[str]:
 def _marks_of_pod(pod: Object) -> Iterator[str]:
     """Kueue names the Workload on a pod once it is admitted, unless topology-aware scheduling is off."""
     metadata, labels = pod["metadata"], labels_of(pod)
-    name = (metadata.get("annotations") or {}).get("kueue.x-k8s.io/workload") or labels.get(
-        "kueue.x-k8s.io/pod-group-name"
-    )
+    name = (metadata.get("annotations") or {}).get("kueue.x-k8s.io/workload") or labels.get(POD_GROUP_LABEL)
     yield f"{metadata['namespace']}/{name}"
     yield from (metadata["uid"], owner_of(pod)["uid"], labels.get(JOBSET_UID_LABEL, ""))

@@ -32,7 +32,7 @@ class Placer:
         """Raises if they could never run all the pods, whatever else ends."""
         labels = {key: value for spec in flavors for key, value in spec.get("nodeLabels", {}).items()}
         tolerations = [toleration for spec in flavors for toleration in spec.get("tolerations", ())]
-        selector = pod_set.spec.get("nodeSelector") or {}
+        selector = pod_set.selector
         if POOL_LABEL in selector:
             labels.setdefault(POOL_LABEL, selector[POOL_LABEL])
         candidates = [nodes for nodes in self.nodes if nodes.count and labels.items() <= nodes.labels.items()]
@@ -82,7 +82,7 @@ def _lacks_own_label(nodes: Nodes, selector: Mapping[str, str]) -> str | None:
 
 
 def check_labels_known(pod_set: PodSet, suitable: Sequence[Nodes]) -> None:
-    selected = (pod_set.spec.get("nodeSelector") or {}).keys()
+    selected = pod_set.selector.keys()
     if all(unknown := [selected - nodes.labels.keys() for nodes in suitable]):
         reason = f"podyard cannot tell whether the nodes of {suitable[0].pool} will have the label {min(unknown[0])}."
         raise Obstacle("other", reason)

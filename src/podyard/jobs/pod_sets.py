@@ -49,6 +49,10 @@ class PodSet:
         return self.template.get("spec") or {}
 
     @property
+    def selector(self) -> dict[str, str]:
+        return self.spec.get("nodeSelector") or {}
+
+    @property
     def claims(self) -> list[tuple[str, Object]]:
         """Each PersistentVolumeClaim's name, with how the pods mount it."""
         claims = (volume.get("persistentVolumeClaim") for volume in self.spec.get("volumes") or ())
@@ -80,7 +84,7 @@ class PodSet:
         def counts(key: str) -> bool:
             return key in labels or not only_their_keys
 
-        for key, value in (self.spec.get("nodeSelector") or {}).items():
+        for key, value in self.selector.items():
             if counts(key) and labels.get(key) != value:
                 return f"{key}: {value}"
         affinity = (self.spec.get("affinity") or {}).get("nodeAffinity") or {}

@@ -63,12 +63,14 @@ def request_for(
     priority: str | None = None,
 ) -> Request:
     team, of_team = _chosen("team", team, description.teams)
+    for_jobs = {key: each for key, each in description.pools.items() if key != SYSTEM_POOL}
+    named = (_chosen("pool", written, for_jobs) for written in pools or (None,))
+    shapes = {pool: _shapes(whole, pool, shape) for pool, whole in named}
+    common = set.intersection(*({each.accelerator for each in own} for own in shapes.values()))
     offers = {}
-    for written in pools or (None,):
-        pool, whole = _chosen(
-            "pool", written, {key: each for key, each in description.pools.items() if key != SYSTEM_POOL}
-        )
-        offers[pool] = _size(_shapes(whole, pool, shape), pool, chips, team, of_team.max_units.get(pool))
+    for pool, own in shapes.items():
+        usable = [each for each in own if each.accelerator in common] or own
+        offers[pool] = _size(usable, pool, chips, team, of_team.max_units.get(pool))
     of_pool, size = _for_all(offers)
     _check_shapes(description, team, of_pool)
     kind = kind or ("job" if size.slices * size.pods == 1 else "jobset")
@@ -121,7 +123,7 @@ def _for_all(offers: Mapping[str, tuple[PoolDescription, Size]]) -> tuple[PoolDe
         differences = {
             "have different hardware": (pool.accelerator, pool.units_per_node)
             != (other.accelerator, other.units_per_node),
-            f"are on different networks; write `interconnect: {{networksOf: {first}}}` for {key}": (
+            "are on different networks; `interconnect.networksOf` joins a pool to another's, and replaces its nodes": (
                 size.request == pool.units_per_node and pool.interconnect != other.interconnect
             ),
             "are not both topology-aware, or both not; write `topologyAware: false` for them": size != its_size,
@@ -155,7 +157,7 @@ def _check_shapes(description: Description, team: str, pool: PoolDescription) ->
     selector, limits = pool.pod.spec.get("nodeSelector", {}), description.teams[team].max_units
     for key, other in description.pools.items():
         choice = ShapeChoice(key, other.node_labels, list(other.shapes), [team])
-        if other.shapes and other.resource == pool.resource and limits.get(key) != 0 and choice.refuses(selector):
+        if other.shapes and other.resource == pool.resource and limits.get(key) != 0 and choice.lacks_shape(selector):
             raise RequestError(
                 f"--pool: the cluster would refuse a job for several pools, since {key} has the same TPUs and lacks "
                 f"its shape; name one pool, or add {selector.get(TPU_TOPOLOGY_LABEL)} to the shapes of {key}."
@@ -170,11 +172,11 @@ def _shapes(pool: PoolDescription, key: str, shape: str | None) -> list[PoolDesc
     """Largest first, so that a job gets as few slices as can be."""
     if shape is None:
         return sorted(pool.shapes.values(), key=lambda each: -each.hosts_per_slice * each.units_per_node) or [pool]
-    if not pool.shapes:
+    if not (own := pool.node_labels.get(TPU_TOPOLOGY_LABEL)) and not pool.shapes:
         raise RequestError(f"--shape: the pool {key} has no shapes to choose from; leave the option out.")
-    if shape not in pool.shapes:
-        raise RequestError(f"--shape: {key} has no shape {shape}; use {either(pool.shapes)}.")
-    return [pool.shapes[shape]]
+    if shape not in (shapes := {own: pool} if own else pool.shapes):
+        raise RequestError(f"--shape: {key} has no shape {shape}; use {either(shapes)}.")
+    return [shapes[shape]]
 
 
 def _size(
@@ -192,6 +194,8 @@ def _size(
         nearest = [*nearest[-1:], count] if count > chips else [count]
         if count > chips:
             break
+    if not nearest and limit:
+        raise RequestError(f"--pool: the team {team} can never have more than {limit} chips of {key}.")
     if not nearest:
         raise RequestError(f"--pool: the team {team} can run nothing on {key}; choose another pool.")
     raise RequestError(f"--chips: {why}; the nearest size that can run is {either(map(str, nearest))}.")

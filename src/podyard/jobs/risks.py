@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import inf
 
 from podyard.config.resolve.ending import NOTICE, time_left, when
-from podyard.config.resolve.pool import POOL_LABEL
 from podyard.config.resolve.team import EVICTS_NEWER
 from podyard.config.well_known import MAX_RUN_TIME_LABEL
 from podyard.jobs.cluster import Cluster
@@ -12,6 +12,7 @@ from podyard.jobs.kinds import pod_sets_of
 from podyard.jobs.outcome import Outcome, distinct
 from podyard.jobs.reader import Job
 from podyard.jobs.references import runtime_of
+from podyard.kube import Object
 from podyard.kube.objects import labels_of
 
 
@@ -23,14 +24,32 @@ def with_warnings(cluster: Cluster, job: Job, outcome: Outcome, others_wait: boo
 
 
 def _outlasting(cluster: Cluster, job: Job, outcome: Outcome) -> Iterator[str]:
-    pod_sets = pod_sets_of(job.manifest, runtime_of(cluster, job.manifest, job.companions))
-    selected = ((each.spec.get("nodeSelector") or {}).get(POOL_LABEL) for each in pod_sets)
-    limits = (labels_of(job.manifest).get(MAX_RUN_TIME_LABEL), job.manifest["spec"].get("activeDeadlineSeconds"))
-    seconds = min((int(limit) for limit in map(str, limits) if limit.isdecimal() and len(limit) < 20), default=None)
-    for key, until in _endings(cluster, outcome.pools or distinct(selected)):
-        if until and time_left(until).total_seconds() < (NOTICE.total_seconds() if seconds is None else seconds):
-            lasts = "has no limit on its run time" if seconds is None else f"may run for {seconds / 3600:,.4g} hours"
+    seconds = min(_seconds(labels_of(job.manifest).get(MAX_RUN_TIME_LABEL)), _deadline(job.manifest))
+    for key, until in _endings(cluster, outcome.pools or distinct(_possible_pools(cluster, job))):
+        if until and time_left(until).total_seconds() < (NOTICE.total_seconds() if seconds == inf else seconds):
+            lasts = "has no limit on its run time" if seconds == inf else f"may run for {seconds / 3600:,.4g} hours"
             yield f"it {lasts}, and the reservation of {key} {when(until)}; have it write checkpoints before then."
+
+
+def _seconds(limit: object) -> float:
+    return float(text) if (text := str(limit)).isdecimal() else inf
+
+
+def _deadline(job: Object) -> float:
+    """A JobSet has none of its own. Its Jobs may run in turn, and all again after each restart."""
+    if job.get("kind") != "JobSet":
+        return _seconds(job["spec"].get("activeDeadlineSeconds"))
+    policy = job["spec"].get("failurePolicy")
+    restarts = _seconds(policy.get("maxRestarts", 0)) if isinstance(policy, dict) else 0
+    return (1 + restarts) * sum(_deadline(each["template"]) for each in job["spec"]["replicatedJobs"])
+
+
+def _possible_pools(cluster: Cluster, job: Job) -> Iterator[str]:
+    for pods in pod_sets_of(job.manifest, runtime_of(cluster, job.manifest, job.companions)):
+        resources = {resource for resource in pods.requests if "/" in resource} or {"cpu"}
+        for key, pool in cluster.description.open_to(job.namespace).items():
+            if pool.resource in resources and not pods.unmet_selector(pool.node_labels, only_their_keys=True):
+                yield key
 
 
 def _endings(cluster: Cluster, keys: Iterable[str]) -> Iterator[tuple[str, str | None]]:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from podyard.config.problems import nearest
 from podyard.config.resolve.topology import SLICE_SIZE
-from podyard.config.well_known import TPU_RESOURCE
+from podyard.config.well_known import POD_GROUP_LABEL, TPU_RESOURCE
 from podyard.jobs.cluster import Cluster
 from podyard.jobs.kinds import pod_sets_of
 from podyard.jobs.limits import over_limits
@@ -65,7 +65,7 @@ def _faults(job: Job, pod_sets: list[PodSet]) -> Iterator[str]:
             yield f"{pod_set.count!r} is no number of pods"
         yield from _unknown(spec, _POD_FIELDS, "pod")
         yield from _not_text("annotation", pod_set.annotations)
-        yield from _not_text("selector", spec.get("nodeSelector") or {})
+        yield from _not_text("selector", pod_set.selector)
         if job.manifest["kind"] == "Job" and spec.get("restartPolicy") not in ("Never", "OnFailure"):
             yield "the pods of a Job need `restartPolicy: Never`, or OnFailure"
         for container in (*spec["containers"], *(spec.get("initContainers") or ())):
@@ -94,11 +94,22 @@ def _job_specs(job: Object) -> list[Object]:
 
 
 def _shape_faults(plan: Plan, job: Job, pod_sets: list[PodSet]) -> Iterator[str]:
-    teams = [team for team in plan.teams if team.namespace == job.namespace]
-    for selector in (each.spec.get("nodeSelector") or {} for each in pod_sets if TPU_RESOURCE in each.requests):
-        for pool in plan.shape_choices:
-            if any(team.key in pool.teams for team in teams) and pool.refuses(selector):
-                yield pool.refusal
+    teams = {team.key for team in plan.teams if team.namespace == job.namespace}
+    for pool in (pool for pool in plan.shape_choices if not teams.isdisjoint(pool.teams)):
+        if any(pool.lacks_shape(each.selector) for each in pod_sets if TPU_RESOURCE in each.requests):
+            yield pool.lack_of_shape
+        for together in _filling_slices(job.manifest, pod_sets):
+            asked = ((each.selector, count * int(each.requests.get(TPU_RESOURCE, 0))) for each, count in together)
+            if pool.leaves_chips_idle(asked):
+                yield pool.idle_chips
+
+
+def _filling_slices(job: Object, pod_sets: list[PodSet]) -> list[list[tuple[PodSet, int]]]:
+    """The pods that have to fill slices together: those of one Job, of one replica of a server, or else all."""
+    if job["kind"] in ("Job", "JobSet"):
+        return [[(each, each.group)] for each in pod_sets]
+    replicas = job["spec"].get("replicas", 1) if job["kind"] in ("Deployment", "LeaderWorkerSet") else 1
+    return [] if POD_GROUP_LABEL in labels_of(job) else [[(each, each.count // replicas) for each in pod_sets]]
 
 
 def _resource_faults(resources: Object) -> Iterator[str]:

@@ -65,7 +65,10 @@ def _tell(report: Callable[[str, str], None], claims: list[Claim], message: str)
 def _check(whole: Target, claims: list[Claim], google: GoogleApi, findings: Findings) -> Iterator[Balance]:
     reservation = google.get("compute", whole.path)
     if reservation is None:
-        _tell(findings.error, claims, _missing(whole, google))
+        # A pool may be kept without nodes after its reservation has ended, for its networks.
+        missing = _missing(whole, google)
+        _tell(findings.error, [claim for claim in claims if claim.most], missing)
+        _tell(findings.warn, [claim for claim in claims if not claim.most], f"the pool can get no nodes: {missing}")
         return
     for pool in {claim.whole.key: claim.whole for claim in claims}.values():
         check_end(reservation, pool, findings)
@@ -187,11 +190,14 @@ def _weigh(scope: Target, room: _Room, inside: list[Claim], claims: list[Claim],
         has += f", not counting {room.degraded} in degraded sub-blocks"
     who = " and ".join(balance.pools)
     growing = [claim for claim, nodes in zip(claims, changes, strict=True) if nodes > 0]
+    taken = sum(claim.needed * claim.pool.chips for claim in inside if not claim.whole.shaped)
     for pool in {claim.whole.key: claim.whole for claim in inside if claim.whole.shaped}.values():
-        if (reserved := room.total * (1 if room.unit == "chips" else pool.chips)) < pool.max_units:
-            message = f"{scope.label} has only {reserved} chips, so admitted jobs would wait for nodes; use {reserved}."
+        if (left := max(0, room.total * (1 if room.unit == "chips" else pool.chips) - taken)) < pool.max_units:
+            beside = f" beside the {taken} of this stack's other pools" * bool(taken)
+            message = f"{scope.label} has only {left} chips{beside}, so admitted jobs would wait for nodes; lower this."
             findings.error(f"{pool.path}.chips", message)
             return balance
+        taken += pool.max_units
     if balance.increase > balance.free:
         _tell(findings.error, growing, f"{has}, and {who} would take {balance.increase} more; ask for less.")
     elif sum(nodes for nodes in changes if nodes > 0) > balance.free:

@@ -90,5 +90,10 @@ class Description(_Model):
     """With the system pool."""
     teams: dict[str, TeamDescription]
 
+    def open_to(self, namespace: str) -> dict[str, PoolDescription]:
+        """The pools that its team may use."""
+        limits = next((team.max_units for team in self.teams.values() if team.namespace == namespace), {})
+        return {key: pool for key, pool in self.pools.items() if limits.get(key) != 0}
+
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True, exclude_defaults=True)

@@ -26,10 +26,10 @@ from podyard.config.well_known import (
     QUEUE_LABEL,
     SYSTEM_NAMESPACES,
     TPU_RESOURCE,
-    TPU_TOPOLOGY_LABEL,
 )
 from podyard.plan.queues.cel import NAMESPACE, RESOURCE, Check, cel, differs, job_policy, label, policy
 from podyard.plan.queues.one_gpu import one_gpu_checks
+from podyard.plan.queues.shapes import POD_SETS, lacks_shape, leaves_chips_idle, pod_sets_among
 from podyard.plan.resources import Resource
 
 _CONTROLLER = "object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false){})"
@@ -193,32 +193,29 @@ def _run_time_checks(teams: Sequence[Team]) -> Iterator[Check]:
 def _shapes_policies(
     name: str, stack: ResolvedStack, pools: Sequence[ShapeChoice], submitted: str
 ) -> Iterator[Resource]:
-    """A job that selects no shape would wake any node pool, and one that selects another would wait for ever."""
     site, teams, kinds = stack.site, stack.teams, queued_kinds(stack.site)
     # Anyone may point a LocalQueue at the single queue.
     where = _outside_the_system() if isinstance(site, OwnCluster) and not site.stack.teams else _among(teams)
-    checks = [Check(f"$queued && {_lacks_shape('$pods', pool, teams)}", cel(pool.refusal)) for pool in pools]
-    yield from job_policy(name, teams, kinds, [where, submitted], {}, checks)
-    if any(kind.resource == "trainjobs" for kind in kinds):  # Only its Workload tells what its pods are.
-        pods, of_train_job = "object.spec.podSets.map(each, each.template.spec)", " && owner.kind == 'TrainJob'"
-        validations = {f"!({_lacks_shape(pods, pool, teams)})": cel(pool.refusal) for pool in pools}
-        conditions = [where, _CONTROLLER.format(of_train_job)]
-        yield from policy(f"{name}.trainer", [("kueue.x-k8s.io", "workloads")], ["CREATE"], conditions, {}, validations)
-
-
-def _lacks_shape(pods: str, pool: ShapeChoice, teams: Sequence[Team]) -> str:
-    def selected(key: str, otherwise: str) -> str:
-        return f"pod.?nodeSelector[?{cel(key)}].orValue({cel(otherwise)})"
-
-    open_to = {team.namespace for team in teams if team.key in pool.teams}
-    closed = sorted({team.namespace for team in teams} - open_to)
-    chips = f"string(container.?resources.?limits[?{cel(TPU_RESOURCE)}].orValue('0'))"
-    tests = [
-        f"pod.?containers.orValue([]).exists(container, {chips} != '0')",
-        *(f"{selected(key, value)} == {cel(value)}" for key, value in pool.labels.items()),
-        f"!({selected(TPU_TOPOLOGY_LABEL, '')} in {cel(list(pool.shapes))})",
-    ]
-    return f"!({NAMESPACE} in {cel(closed)}) && " * bool(closed) + f"{pods}.exists(pod, {' && '.join(tests)})"
+    checks, validations = [], {}
+    for pool in pools:
+        idle = f"$podSets.exists(sets, {leaves_chips_idle('sets', pool, teams)})"
+        checks += [
+            Check(f"$queued && {lacks_shape('$pods', pool, teams)}", cel(pool.lack_of_shape)),
+            Check(f"$queued && {idle}", cel(pool.idle_chips)),
+        ]
+        pods = "object.spec.podSets.map(each, each.template.spec)"
+        validations[f"!({lacks_shape(pods, pool, teams)})"] = cel(pool.lack_of_shape)
+        validations[f"!({leaves_chips_idle('object.spec.podSets', pool, teams)})"] = cel(pool.idle_chips)
+    resources = [kind.resource for kind in kinds]
+    # When Kueue evicts a job of another pool, it takes that pool's selector back, which must not be refused.
+    not_kueue = "oldObject == null || !request.userInfo.username.startsWith('system:serviceaccount:')"
+    variables = {"podSets": pod_sets_among(resources)}
+    yield from job_policy(name, teams, kinds, [where, submitted, not_kueue], variables, checks)
+    # Of these, only the Workload tells plainly what the pods are, and how many.
+    if groups := sorted({kind.group for kind in kinds if kind.resource not in POD_SETS}):
+        conditions = [where, _CONTROLLER.format(f" && owner.apiVersion.split('/')[0] in {cel(groups)}")]
+        workloads = [("kueue.x-k8s.io", "workloads")]
+        yield from policy(f"{name}.workloads", workloads, ["CREATE"], conditions, {}, validations)
 
 
 def _claims_policy(name: str, teams: Sequence[Team]) -> list[Resource]:
