@@ -21,7 +21,8 @@ TOPOLOGY = "cloud.google.com/gke-tpu-topology"
 @pytest.fixture(scope="module")
 def box(start_sandbox):
     config = yaml.safe_load((ROOT / "examples/shapes.yaml").read_text())["config"]
-    box = start_sandbox(config | {"podyard:kueue": {"integrations": ["trainer", *INTEGRATIONS]}})
+    integrations = dict.fromkeys(["trainer", *INTEGRATIONS], "external") | {"leaderworkerset": "managed"}
+    box = start_sandbox(config | {"podyard:kueue": {"integrations": integrations}})
     box.google.seed(Reservation("acme-ml", "us-central1-a", "tpu-a", "ct5p-hightpu-4t", 64, aggregate=True))
     box.google.set_faults(idle_seconds=4, back_off_seconds=1, max_operations=None)
     box.up().check()
