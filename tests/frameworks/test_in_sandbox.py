@@ -78,9 +78,11 @@ def node_pools(box, name, count):
 
 
 def waits_for_quota(box, name):
+    """By events: Kueue goes on to try a Ray head's other flavors, and a condition has only the last attempt."""
+
     def refused():
-        conditions = [each for one in workloads_of(box, name) for each in one.get("status", {}).get("conditions", ())]
-        return any("insufficient unused quota" in each["message"] for each in conditions)
+        events = (each for each in box.kube.list("v1", "Event", "a") if f"-{name}-" in each["involvedObject"]["name"])
+        return any("insufficient unused quota" in each["message"] for each in events)
 
     box.wait_for(refused, f"{name} to wait for quota", seconds=240)
     return not any(pod["spec"].get("nodeName") for pod in pods_of(box, name))

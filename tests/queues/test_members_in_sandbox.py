@@ -72,8 +72,8 @@ def custom(api_version, kind, spec, labels=None):
     return {"apiVersion": api_version, "kind": kind, "metadata": {"name": "x", "labels": labels or {}}, "spec": spec}
 
 
-def deployment(requests, labels=None):
-    pods = merge(template(requests, restartPolicy="Always"), {"metadata": {"labels": {"app": "x"}}})
+def deployment(requests, labels=None, **pod):
+    pods = merge(template(requests, restartPolicy="Always", **pod), {"metadata": {"labels": {"app": "x"}}})
     return custom("apps/v1", "Deployment", {"selector": {"matchLabels": {"app": "x"}}, "template": pods}, labels)
 
 
@@ -160,7 +160,8 @@ def box(start_sandbox):
     for group, kind in [("ray.io", "RayJob"), ("ray.io", "RayCluster"), ("kubeflow.org", "PyTorchJob")]:
         kube.create(any_shape(group, kind))
     kube.create(any_shape("leaderworkerset.x-k8s.io", "LeaderWorkerSet"))
-    for manifest in (job("old", {GPU: 1}, queue=None), jobset({GPU: 1}), deployment({GPU: 1})):
+    near = {"nodeSelector": {"podyard/pool": "gpu"}}  # The tests of volumes need room on the other pool.
+    for manifest in (job("old", {GPU: 1}, queue=None, **near), jobset({GPU: 1}, **near), deployment({GPU: 1}, **near)):
         Jobs(kube).submit("default", manifest)
     box.old = Jobs(kube).submit("interns", job("old", {GPU: 1}, priorityClassName="very-high"))
     box.old.nodes()
