@@ -85,6 +85,8 @@ def waits_for_quota(box, name):
         return any("insufficient unused quota" in each["message"] for each in events)
 
     box.wait_for(refused, f"{name} to wait for quota", seconds=240)
+    [workload] = workloads_of(box, name)
+    assert not holds(workload, "QuotaReserved")
     return not any(pod["spec"].get("nodeName") for pod in pods_of(box, name))
 
 
