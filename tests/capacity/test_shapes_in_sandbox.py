@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from podyard.kube import KubeError
-from support.changes import assert_settled, quota, stack, told_of_capacity
+from support.changes import assert_settled, consent_in, quota, stack, told_of_capacity
 from support.sandbox import wait_for
 from support.seeds import Reservation
 from support.slices import IDLE_CHIPS, INTEGRATIONS, JOBS_FOR_A_SLICE
@@ -117,6 +117,17 @@ def test_status_tells_of_a_stock_out_and_the_job_runs_once_it_is_over(box, jobs)
     assert shapes_of(waiting) == ["2x2x1"]
 
 
+def test_the_guard_refuses_to_remove_a_shape_without_consent(box, jobs):
+    before, config = box.config, box.config
+    config["podyard:pools"]["train"]["shapes"].remove("2x4x4")
+    box.write(config)
+    result = box.up()
+    box.write(before)
+    assert result.code
+    assert "pools.train.shapes (deletes)" in result.output
+    assert list(consent_in(result.output)["podyard:allow"]) == ["train"]
+
+
 def test_more_chips_another_shape_and_a_warm_slice_replace_nothing(box, jobs):
     config = box.config
     train = config["podyard:pools"]["train"]
@@ -142,6 +153,7 @@ def test_shapes_that_are_added_beside_a_running_job_of_the_same_tpus(start_sandb
 
     ended = {"chips": 8, "shapes": ["2x2x2", "2x2x1"], "reservation": "tpu-a", "until": "2020-01-01"}
     box.write(stack(pools=pools | {"train": {"accelerator": "v5p", **ended}}))
+    assert "the reservation ended on 2020-01-01" in box.preview().check().output
     box.up().check()
     jobs.submit("default", job("late", {TPU: 4}, pods=2, nodeSelector={TOPOLOGY: "2x2x2", "podyard/pool": "train"}))
     reason = told_of_capacity(box)["reason"]
